@@ -49,6 +49,9 @@ final class ${name} implements ${implements} {
     <#if t.bytes <= all?map(u -> u.bytes)?max && all?map(u -> u.bytes)?min <= t.bytes>
   private static final VectorSpecies<${t.box}> ${t.species} =
       VectorSpecies.of(${t.java}.class, VectorShape.forBitSize(Math.max(64, LANES * ${8 * t.bytes})));
+  private static final Class<? extends ${t.vector}> ${t.species}_CLASS =
+      ${t.species}.vectorType().asSubclass(${t.vector}.class);
+
     </#if>
   </#list>
 <#nested>

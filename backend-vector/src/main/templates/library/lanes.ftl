@@ -1,7 +1,15 @@
 <#-- Expressions on vectors of the kernel's lane type, and the loads and stores that convert. -->
 
+<#--
+  Tells C2 the class of a vector that a factory made. Without it, calls on the vector go by a type
+  profile that all species share, and after some histories the vector is boxed.
+-->
+<#function exact t vector>
+  <#return "${t.species}_CLASS.cast(${vector})">
+</#function>
+
 <#function splat value>
-  <#return "${V}.broadcast(${lane.species}, (${lane.java}) (${value}))">
+  <#return exact(lane, "${V}.broadcast(${lane.species}, (${lane.java}) (${value}))")>
 </#function>
 
 <#-- a·b + c. Without the instruction, fma would compute in BigDecimal. -->
@@ -37,9 +45,9 @@
   <#if single>
     <#return splat(widenOne(t, element(x, offset, counter)))>
   </#if>
-  <#return convert(t, lane, either(x,
+  <#return convert(t, lane, exact(t, either(x,
     "${t.vector}.fromMemorySegment(${t.species}, ${x}Segment, ${address(x, counter, offset)}, ORDER)",
-    "${t.vector}.fromArray(${t.species}, ${x}Array, ${index(x, counter, offset)})"))>
+    "${t.vector}.fromArray(${t.species}, ${x}Array, ${index(x, counter, offset)})")))>
 </#function>
 
 <#function widenOne t value>

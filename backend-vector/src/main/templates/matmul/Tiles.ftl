@@ -66,7 +66,7 @@ private static void dots${rows}x${columns}(Memory a, long aAt, int aStride, Memo
 <#macro finishDot>
 private static void finishDot(${lane.java}[] lanes, int at, Memory a, long aAt, Memory b, long bAt, int whole, int depth, Memory sums, long sumsAt) {
   <@open "a" "b" "sums"/>
-  ${V} v = ${V}.fromArray(${lane.species}, lanes, at);
+  ${V} v = ${exact(lane, "${V}.fromArray(${lane.species}, lanes, at)")};
   <@spread "v" "ADD"/>
   ${lane.java} sum = v.lane(0);
   for (int i = whole; i < depth; i++) {
