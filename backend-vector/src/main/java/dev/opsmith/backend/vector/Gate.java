@@ -82,12 +82,13 @@ final class Gate {
     }
     boolean avx512 = avx > 2 && host.has(Feature.AVX512F);
     int hostBits = avx512 ? 512 : host.has(Feature.AVX2) ? 256 : 128;
-    return new Target(Math.min(jvmBits, hostBits), avx512 ? 32 : 16, fma && host.has(Feature.FMA));
+    int bits = Math.min(jvmBits, hostBits);
+    return new Target(bits, avx512 ? 32 : 16, fma && host.has(Feature.FMA), bits > 128);
   }
 
   private static Target onArm(Host host, int jvmBits, boolean fma) {
     int hostBits = host.has(Feature.SVE) ? 512 : 128;
-    return new Target(Integer.highestOneBit(Math.min(jvmBits, hostBits)), 32, fma);
+    return new Target(Integer.highestOneBit(Math.min(jvmBits, hostBits)), 32, fma, true);
   }
 
   private static int number(Jvm jvm, String flag) {

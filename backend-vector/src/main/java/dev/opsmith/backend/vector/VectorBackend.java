@@ -13,9 +13,26 @@ import dev.opsmith.spi.kernel.KernelKind;
 import dev.opsmith.spi.kernel.ReduceKernel;
 import dev.opsmith.spi.kernel.SquaresKernel;
 import dev.opsmith.spi.kernel.UnaryKernel;
+import java.util.Set;
 
 /** Finds the generated class of an offer, which is named for its kind and type. */
 record VectorBackend(Target target) implements Backend {
+  /** The kinds whose kernels use masks on every type, and those that do on floats. */
+  private static final Set<Kind<?>> MASKED = Set.of(KernelKind.ARGMIN, KernelKind.ARGMAX);
+
+  private static final Set<Kind<?>> MASKED_ON_FLOATS =
+      Set.of(
+          KernelKind.FMIN,
+          KernelKind.FMAX,
+          KernelKind.RELU,
+          KernelKind.SILU,
+          KernelKind.GELU,
+          KernelKind.GELU_TANH,
+          KernelKind.SOFTMAX);
+
+  /** About how many times slower a kernel is when its vectors are boxed. */
+  private static final double BOXING = 100;
+
   @Override
   public Object kernel(Offer<?> offer) {
     Kind<?> kind = offer.kind();
@@ -60,6 +77,16 @@ record VectorBackend(Target target) implements Backend {
   public Cost cost(Offer<?> offer) {
     double factor =
         512.0 / target.bits() * (offer.kind() == KernelKind.MATMUL && !target.fma() ? 2 : 1);
-    return Cost.of(offer.cost().nanosPerCall(), offer.cost().nanosPerUnit() * factor);
+    double boxing = boxes(offer) ? BOXING : 1;
+    return Cost.of(
+        offer.cost().nanosPerCall() * boxing, offer.cost().nanosPerUnit() * factor * boxing);
+  }
+
+  private boolean boxes(Offer<?> offer) {
+    DType type = offer.computedType();
+    return !target.masksLongs()
+        && type.byteSize() == Long.BYTES
+        && (MASKED.contains(offer.kind())
+            || (type.isFloat() && MASKED_ON_FLOATS.contains(offer.kind())));
   }
 }

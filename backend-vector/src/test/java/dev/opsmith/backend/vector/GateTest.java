@@ -71,13 +71,14 @@ class GateTest {
 
   @Test
   void theTargetIsWhatBothTheJvmAndTheSettingsAllow() {
-    assertThat(admit("x86-64", AVX512)).isEqualTo(new Target(512, 32, true));
-    assertThat(admit("x86-64", AVX512, "MaxVectorSize", "32")).isEqualTo(new Target(256, 32, true));
-    assertThat(admit("x86-64", AVX2)).isEqualTo(new Target(256, 16, true));
-    assertThat(admit("x86-64", List.of())).isEqualTo(new Target(128, 16, false));
+    assertThat(admit("x86-64", AVX512)).isEqualTo(new Target(512, 32, true, true));
+    assertThat(admit("x86-64", AVX512, "MaxVectorSize", "32"))
+        .isEqualTo(new Target(256, 32, true, true));
+    assertThat(admit("x86-64", AVX2)).isEqualTo(new Target(256, 16, true, true));
+    assertThat(admit("x86-64", List.of())).isEqualTo(new Target(128, 16, false, false));
     assertThat(admit("x86-64", AVX2, "UseFMA", "false").fma()).isFalse();
     assertThat(admit("aarch64", List.of(Feature.NEON), "MaxVectorSize", "16"))
-        .isEqualTo(new Target(128, 32, true));
+        .isEqualTo(new Target(128, 32, true, true));
   }
 
   @ParameterizedTest

@@ -38,6 +38,7 @@ public final class TiledMatmul implements MatmulKernel {
 
   private final DType type;
   private final int lanes;
+  private final boolean fuses;
 
   private final Tiling tiling;
   private final Tiles packedTiles;
@@ -49,6 +50,8 @@ public final class TiledMatmul implements MatmulKernel {
   public TiledMatmul(Target target, DType type, DType typeOfB, DType sumType) {
     this.type = type;
     lanes = target.bits() / (8 * type.byteSize());
+    // The activations use masks.
+    fuses = type != DType.F64 || target.masksLongs();
 
     tiling = new Tiling(ROWS, lanes * target.registers() / 8, 1, type, sumType, 0, true, DOT_BLOCK);
     packedTiles = (Tiles) target.kernel("matmul.Tiles" + type);
@@ -64,7 +67,7 @@ public final class TiledMatmul implements MatmulKernel {
 
   @Override
   public boolean fusesEpilogue() {
-    return true;
+    return fuses;
   }
 
   @Override

@@ -6,8 +6,10 @@ package dev.opsmith.backend.vector.variant;
  * @param bits 128, 256 or 512
  * @param registers 16 or 32
  * @param fma whether a fused multiply-add is an instruction
+ * @param masksLongs whether C2 compiles masks over 64-bit lanes. On x86-64 it needs more than two
+ *     of them, and otherwise boxes every vector that meets such a mask
  */
-public record Target(int bits, int registers, boolean fma) {
+public record Target(int bits, int registers, boolean fma, boolean masksLongs) {
   /** Returns the kernel of a generated class, such as {@code reduce.SumF32}. */
   public Object kernel(String name) {
     return Variant.first(name, this).kernelFor(0);
