@@ -19,6 +19,7 @@ final class OpenClBackend implements Backend {
   private final BackendContext context;
   private final Connection connection;
   private final List<OpenClDevice> devices;
+  private final List<Accelerator> accelerators;
 
   OpenClBackend(BackendContext context, Settings settings, UnaryOperator<String> files) {
     this.context = context;
@@ -47,6 +48,7 @@ final class OpenClBackend implements Backend {
                     .thenComparing(device -> device.info().isCpu())
                     .thenComparing(device -> device.info().sharesHostMemory()))
             .toList();
+    accelerators = List.copyOf(devices);
   }
 
   @Override
@@ -59,7 +61,7 @@ final class OpenClBackend implements Backend {
 
   @Override
   public List<Accelerator> devices() {
-    return List.copyOf(devices);
+    return accelerators;
   }
 
   @Override
