@@ -154,10 +154,11 @@
   <@kernel "norm" "BatchNorm" + type.name "BatchNormKernel" F64 {"x": type, "out": type}
       {"mean": F64, "scale": F64, "shift": F64}>
   @Override
-  public void apply(Memory x, long xAt, double[] meanArray, double[] scaleArray, double[] shiftArray,
+  public void apply(Memory x, long xAt, Memory means, Memory scales, Memory shifts,
       int first, int step, Memory out, long outAt, int n) {
-    <@route "BatchNormKernel" "apply(x, xAt, meanArray, scaleArray, shiftArray, first, step, out, outAt, n)"/>
+    <@route "BatchNormKernel" "apply(x, xAt, means, scales, shifts, first, step, out, outAt, n)"/>
     <@open "x" "out"/>
+    double[] meanArray = means.doubles(), scaleArray = scales.doubles(), shiftArray = shifts.doubles();
     int meanIndex = first, scaleIndex = first, shiftIndex = first;
     <#list [0, 1] as step>
     if (step == ${step}) {

@@ -6,16 +6,16 @@ import dev.opsmith.spi.Memory;
 public interface BatchNormKernel {
   /**
    * Writes {@code (x[i] − mean[j])·scale[j] + shift[j]} with {@code j = first + i·step}. The output
-   * is apart from x, or the very same run.
+   * is apart from x, or the very same run. Mean, scale and shift are arrays of F64.
    *
    * @param step 0 if the run lies in one channel, 1 if it runs across channels
    */
   void apply(
       Memory x,
       long xAt,
-      double[] mean,
-      double[] scale,
-      double[] shift,
+      Memory mean,
+      Memory scale,
+      Memory shift,
       int first,
       int step,
       Memory out,

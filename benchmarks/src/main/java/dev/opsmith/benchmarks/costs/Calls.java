@@ -33,6 +33,7 @@ final class Calls {
     Tensor transposed = x.transpose();
     Tensor perColumn = out.select(0, 0);
     Tensor perRow = out.reshape(-1).slice(0, 0, rows);
+    Tensor ones = Tensor.scalar(DType.F32, 1).broadcastTo(columns);
     Axes across = Axes.of(0);
     Axes along = Axes.of(1);
     MatmulOptions dense =
@@ -51,6 +52,7 @@ final class Calls {
     calls.put("softmax", () -> ops.softmax(x, 1, out));
     calls.put("layerNorm", () -> ops.layerNorm(x, row, row, EPS, out));
     calls.put("BF16 rmsNorm", () -> ops.rmsNorm(halves, row, EPS, halves));
+    calls.put("batchNorm", () -> ops.batchNorm(x, row, ones, row, row, EPS, 1, out));
     return calls;
   }
 }

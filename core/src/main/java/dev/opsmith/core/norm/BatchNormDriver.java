@@ -13,6 +13,7 @@ import dev.opsmith.core.staging.Scratch;
 import dev.opsmith.core.staging.Split;
 import dev.opsmith.core.staging.Tiles;
 import dev.opsmith.core.threads.Job;
+import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.kernel.BatchNormKernel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +69,14 @@ public final class BatchNormDriver implements Driver, Job {
     long end = start + tiles.columnsFrom(start);
     long channel = across ? start : row;
     int channels = across ? (int) (end - start) : rows;
-    double[] mean = parameters(call.mean(), 0, channel, channels, scratch, MEAN);
-    double[] scale = parameters(call.gamma(), 1, channel, channels, scratch, SCALE);
-    double[] shift = parameters(call.beta(), 0, channel, channels, scratch, SHIFT);
-    double[] variance = parameters(call.variance(), 0, channel, channels, scratch, VARIANCE);
+    Memory mean = parameters(call.mean(), 0, channel, channels, scratch, MEAN);
+    Memory scale = parameters(call.gamma(), 1, channel, channels, scratch, SCALE);
+    Memory shift = parameters(call.beta(), 0, channel, channels, scratch, SHIFT);
+    double[] variance =
+        parameters(call.variance(), 0, channel, channels, scratch, VARIANCE).doubles();
+    double[] factors = scale.doubles();
     for (int i = 0; i < channels; i++) {
-      scale[i] /= Math.sqrt(variance[i] + call.eps());
+      factors[i] /= Math.sqrt(variance[i] + call.eps());
     }
     Candidate chosen = call.chosen();
     BatchNormKernel kernel = chosen.kernel(BatchNormKernel.class);
@@ -105,11 +108,11 @@ public final class BatchNormDriver implements Driver, Job {
     }
   }
 
-  private double[] parameters(
+  private Memory parameters(
       @Nullable Tensor given, double absent, long first, int count, Scratch scratch, int slot) {
     if (given == null) {
-      double[] values = scratch.buffer(slot, DType.F64, count, false).doubles();
-      Arrays.fill(values, 0, count, absent);
+      Memory values = scratch.buffer(slot, DType.F64, count, false);
+      Arrays.fill(values.doubles(), 0, count, absent);
       return values;
     }
     Grid grid =
@@ -123,7 +126,7 @@ public final class BatchNormDriver implements Driver, Job {
                 0,
                 given.size(),
                 given.stride(0));
-    return lanes.read(grid, 0, first, count, scratch, slot).memory().doubles();
+    return lanes.read(grid, 0, first, count, scratch, slot).memory();
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.opsmith.core.staging.Grid;
 import dev.opsmith.core.staging.Scratch;
 import dev.opsmith.core.staging.Split;
 import dev.opsmith.core.threads.Job;
+import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.Offer;
 import dev.opsmith.spi.Operator;
 import dev.opsmith.spi.kernel.ComplexDotKernel;
@@ -104,17 +105,18 @@ public final class VectorDriver implements Driver, Job {
 
   @Override
   public void run(long part, Scratch scratch) {
-    double[] terms = scratch.buffer(RUN_SUMS, DType.F64, SUMS, false).doubles();
+    Memory ofRun = scratch.buffer(RUN_SUMS, DType.F64, SUMS, false);
+    double[] terms = ofRun.doubles();
     long start = part * partLength;
     long end = start + Math.min(partLength, x.columns().length() - start);
-    sumRun(start, (int) Math.min(RUN, end - start), terms, scratch);
+    sumRun(start, (int) Math.min(RUN, end - start), ofRun, scratch);
     if (end - start > RUN) {
       double[] totals = scratch.buffer(TOTALS, DType.F64, SUMS, false).doubles();
       double[] errors = scratch.buffer(ERRORS, DType.F64, SUMS, false).doubles();
       System.arraycopy(terms, 0, totals, 0, sums);
       Arrays.fill(errors, 0, sums, 0);
       for (long at = start + RUN; at < end; at += RUN) {
-        sumRun(at, (int) Math.min(RUN, end - at), terms, scratch);
+        sumRun(at, (int) Math.min(RUN, end - at), ofRun, scratch);
         TwoSum.add(totals, errors, terms, sums);
       }
       TwoSum.settle(totals, errors, sums);
@@ -123,13 +125,13 @@ public final class VectorDriver implements Driver, Job {
     System.arraycopy(terms, 0, partials, (int) part * sums, sums);
   }
 
-  private void sumRun(long at, int n, double[] terms, Scratch scratch) {
+  private void sumRun(long at, int n, Memory terms, Scratch scratch) {
     Candidate kernel = call.chosen();
     Offer<?> offer = kernel.offer();
     Block a =
         call.mover().read(x, 0, 1, at, n, kernel, offer.computedType().realType(), scratch, 0);
     if (call.kind() == KernelKind.NRM2) {
-      terms[0] = kernel.kernel(SquaresKernel.class).sumOfSquares(a.memory(), a.at(), n);
+      terms.doubles()[0] = kernel.kernel(SquaresKernel.class).sumOfSquares(a.memory(), a.at(), n);
       return;
     }
     Block b =
@@ -138,7 +140,8 @@ public final class VectorDriver implements Driver, Job {
     if (sums == SUMS) {
       kernel.kernel(ComplexDotKernel.class).dot(a.memory(), a.at(), b.memory(), b.at(), n, terms);
     } else {
-      terms[0] = kernel.kernel(DotKernel.class).dot(a.memory(), a.at(), b.memory(), b.at(), n);
+      terms.doubles()[0] =
+          kernel.kernel(DotKernel.class).dot(a.memory(), a.at(), b.memory(), b.at(), n);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.opsmith.core.staging.Grid;
 import dev.opsmith.core.staging.Scratch;
 import dev.opsmith.core.staging.Split;
 import dev.opsmith.core.threads.Job;
+import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.kernel.RankKernel;
 import java.util.Arrays;
 import java.util.Objects;
@@ -86,7 +87,8 @@ public final class TopKDriver implements Driver, Job {
       int wanted,
       Scratch scratch) {
     Candidate kernel = call.chosen();
-    long[] run = scratch.buffer(RUN_KEYS, DType.I64, RUN, false).longs();
+    Memory ofRun = scratch.buffer(RUN_KEYS, DType.I64, RUN, false);
+    long[] run = ofRun.longs();
     long length = x.columns().length();
     int size = 0;
     for (long column = 0; column < length; column += RUN) {
@@ -96,7 +98,7 @@ public final class TopKDriver implements Driver, Job {
               .read(x, row, 1, column, n, kernel, kernel.offer().computedType(), scratch, 0);
       kernel
           .kernel(RankKernel.class)
-          .keys(block.memory(), block.at(), n, call.order() == TopK.Order.LARGEST, run);
+          .keys(block.memory(), block.at(), n, call.order() == TopK.Order.LARGEST, ofRun);
       for (int i = 0; i < n; i++) {
         long key = run[i];
         if ((size == wanted && key <= keys[0])

@@ -21,7 +21,6 @@ import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.kernel.ComplexDotKernel;
 import dev.opsmith.spi.kernel.KernelKind;
 import dev.opsmith.spi.kernel.ReduceKernel;
-import java.lang.foreign.MemorySegment;
 
 /** The four real sums of a complex dot product. */
 public final class ComplexDot implements ComplexDotKernel {
@@ -35,8 +34,8 @@ public final class ComplexDot implements ComplexDotKernel {
   }
 
   @Override
-  public void dot(Memory x, long xAt, Memory y, long yAt, int n, double[] sums) {
-    Calls.binary(routine, x.segment(), xAt, y.segment(), yAt, MemorySegment.ofArray(sums), 0, n);
+  public void dot(Memory x, long xAt, Memory y, long yAt, int n, Memory sums) {
+    Calls.binary(routine, x.segment(), xAt, y.segment(), yAt, sums.segment(), 0, n);
   }
 
   private void generate(Assembler asm) {

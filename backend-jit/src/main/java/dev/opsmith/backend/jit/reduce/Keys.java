@@ -16,7 +16,6 @@ import dev.opsmith.backend.jit.simd.Sweep;
 import dev.opsmith.backend.jit.simd.Vectors;
 import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.kernel.RankKernel;
-import java.lang.foreign.MemorySegment;
 
 /** Maps elements to integers whose signed order is their rank, with NaN first. */
 public final class Keys implements RankKernel {
@@ -33,8 +32,8 @@ public final class Keys implements RankKernel {
   }
 
   @Override
-  public void keys(Memory x, long at, int n, boolean largest, long[] keys) {
-    Calls.run(largest ? ofLargest : ofSmallest, x.segment(), at, MemorySegment.ofArray(keys), 0, n);
+  public void keys(Memory x, long at, int n, boolean largest, Memory keys) {
+    Calls.run(largest ? ofLargest : ofSmallest, x.segment(), at, keys.segment(), 0, n);
   }
 
   private void generate(Assembler asm, boolean largest) {

@@ -16,7 +16,6 @@ import dev.opsmith.spi.Kind;
 import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.kernel.BatchNormKernel;
 import dev.opsmith.spi.kernel.KernelKind;
-import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 
 /** Shifts and scales by channel, in F64, where no factor can overflow. */
@@ -37,9 +36,9 @@ public final class BatchNorm implements BatchNormKernel {
   public void apply(
       Memory x,
       long xAt,
-      double[] mean,
-      double[] scale,
-      double[] shift,
+      Memory mean,
+      Memory scale,
+      Memory shift,
       int first,
       int step,
       Memory out,
@@ -52,9 +51,9 @@ public final class BatchNorm implements BatchNormKernel {
           xAt,
           out.segment(),
           outAt,
-          Double.doubleToRawLongBits(mean[first]),
-          Double.doubleToRawLongBits(scale[first]),
-          Double.doubleToRawLongBits(shift[first]),
+          Double.doubleToRawLongBits(mean.doubles()[first]),
+          Double.doubleToRawLongBits(scale.doubles()[first]),
+          Double.doubleToRawLongBits(shift.doubles()[first]),
           n,
           0);
     } else {
@@ -64,11 +63,11 @@ public final class BatchNorm implements BatchNormKernel {
           xAt,
           out.segment(),
           outAt,
-          MemorySegment.ofArray(mean),
+          mean.segment(),
           first,
-          MemorySegment.ofArray(scale),
+          scale.segment(),
           first,
-          MemorySegment.ofArray(shift),
+          shift.segment(),
           first,
           n);
     }

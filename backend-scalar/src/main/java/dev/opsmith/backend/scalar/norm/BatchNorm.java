@@ -9,9 +9,9 @@ public final class BatchNorm implements BatchNormKernel {
   public void apply(
       Memory x,
       long xAt,
-      double[] mean,
-      double[] scale,
-      double[] shift,
+      Memory mean,
+      Memory scale,
+      Memory shift,
       int first,
       int step,
       Memory out,
@@ -19,9 +19,12 @@ public final class BatchNorm implements BatchNormKernel {
       int n) {
     double[] values = x.doubles();
     double[] results = out.doubles();
+    double[] means = mean.doubles();
+    double[] scales = scale.doubles();
+    double[] shifts = shift.doubles();
     for (int i = 0, channel = first; i < n; i++, channel += step) {
       results[(int) outAt + i] =
-          (values[(int) xAt + i] - mean[channel]) * scale[channel] + shift[channel];
+          (values[(int) xAt + i] - means[channel]) * scales[channel] + shifts[channel];
     }
   }
 }

@@ -9,8 +9,8 @@ public final class ComplexDot implements ComplexDotKernel {
   private static final int BLOCK = 256;
 
   @Override
-  public void dot(Memory x, long xAt, Memory y, long yAt, int n, double[] sums) {
-    Arrays.fill(sums, 0, 4, 0);
+  public void dot(Memory x, long xAt, Memory y, long yAt, int n, Memory sums) {
+    Arrays.fill(sums.doubles(), 0, 4, 0);
     for (int done = 0; done < n; done += BLOCK) {
       addBlock(
           x.doubles(),
@@ -18,7 +18,7 @@ public final class ComplexDot implements ComplexDotKernel {
           y.doubles(),
           (int) yAt + done,
           Math.min(BLOCK, n - done),
-          sums);
+          sums.doubles());
     }
   }
 

@@ -7,9 +7,10 @@ import dev.opsmith.spi.kernel.RankKernel;
 /** Orders elements of F64, I64 or U64 by keys, for topK, argmin and argmax. */
 public record Ranks(DType type) implements RankKernel {
   @Override
-  public void keys(Memory x, long at, int n, boolean largest, long[] keys) {
+  public void keys(Memory x, long at, int n, boolean largest, Memory keys) {
+    long[] results = keys.longs();
     for (int i = 0; i < n; i++) {
-      keys[i] = key(x, (int) at + i, largest);
+      results[i] = key(x, (int) at + i, largest);
     }
   }
 
