@@ -157,7 +157,7 @@ public final class Call implements Operation {
     return mover;
   }
 
-  /** As {@link #spread(double)}, for the time that the main kernel's cost, or memory, predicts. */
+  /** As {@link #spread(double, double)}, for a call that reads each of its elements once. */
   public int spread() {
     return spread(units, units * type.byteSize());
   }
@@ -167,19 +167,16 @@ public final class Call implements Operation {
     return spread(units, 2 * units * type.byteSize());
   }
 
-  /** As {@link #spread(double)}, for so many units of the main kernel's work on so many bytes. */
+  /**
+   * Decides whether so many units of the main kernel's work, on so many bytes, are shared, and
+   * returns the most threads that they may get. Call it before {@link #memory}. Results must not
+   * depend on the answer.
+   */
   public int spread(double work, double bytes) {
-    return spread(
+    double nanos =
         Math.max(
             chosen().offer().cost().nanosPerUnit() * work,
-            bytes * (bytes > CACHED_BYTES ? NANOS_PER_BYTE : NANOS_PER_CACHED_BYTE)));
-  }
-
-  /**
-   * Decides whether work of so many nanoseconds is shared, and returns the most threads that it may
-   * get. Call it before {@link #memory}. Results must not depend on the answer.
-   */
-  public int spread(double nanos) {
+            bytes * (bytes > CACHED_BYTES ? NANOS_PER_BYTE : NANOS_PER_CACHED_BYTE));
     int threads = dispatcher.settings().threads();
     spread = workers.areWorth(nanos) && twins.share(operands);
     return spread ? threads : 1;

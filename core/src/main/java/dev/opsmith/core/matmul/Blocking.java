@@ -124,7 +124,6 @@ final class Blocking {
       most = LONGEST_DOT;
     } else if (streamsB) {
       int streams = product.rows <= tiling.rows() ? STREAMS : STREAMS_FOR_SEVERAL_TILES;
-
       long rowsInPages =
           PAGES * PAGE / Math.max(1, Math.abs(product.b.rowStride) * product.b.type.byteSize());
       most = Math.clamp(rowsInPages / STREAMS * STREAMS, streams, usualDepth);

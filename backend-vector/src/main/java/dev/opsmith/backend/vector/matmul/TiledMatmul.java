@@ -39,7 +39,6 @@ public final class TiledMatmul implements MatmulKernel {
   private final DType type;
   private final int lanes;
   private final boolean fuses;
-
   private final Tiling tiling;
   private final Tiles packedTiles;
   private final Tiles storedTiles;
@@ -52,7 +51,6 @@ public final class TiledMatmul implements MatmulKernel {
     lanes = target.bits() / (8 * type.byteSize());
     // The activations use masks.
     fuses = type != DType.F64 || target.masksLongs();
-
     tiling = new Tiling(ROWS, lanes * target.registers() / 8, 1, type, sumType, 0, true, DOT_BLOCK);
     packedTiles = (Tiles) target.kernel("matmul.Tiles" + type);
     storedTiles = (Tiles) target.kernel("matmul.Tiles" + typeOfB);
@@ -81,7 +79,6 @@ public final class TiledMatmul implements MatmulKernel {
       Memory packed,
       long packedAt) {
     int width = tiling.columns();
-
     if (columns % width != 0) {
       clear(packed, packedAt + (long) (columns - columns % width) * depth, depth, width);
     }

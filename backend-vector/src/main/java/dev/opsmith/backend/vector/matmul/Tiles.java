@@ -3,8 +3,8 @@ package dev.opsmith.backend.vector.matmul;
 import dev.opsmith.spi.Memory;
 
 /**
- * The generated loops that read B. A is an array, and like the sums of the type that they compute
- * in.
+ * The generated loops that read B. A and the sums have the type that they compute in. A is an
+ * array, and the rest may be native.
  */
 interface Tiles {
   /** The greatest depth of {@link #multiplyPanel}. */
@@ -54,10 +54,10 @@ interface Tiles {
       long sumsAt,
       int sumsStride);
 
-  /** Copies a block of B whose rows are contiguous into a row-major array. */
+  /** Copies a block of B whose rows are contiguous into row-major memory. */
   void copyRows(Memory b, long at, long bStride, int rows, int n, Memory into, long to, int stride);
 
-  /** Copies a block of B whose n columns are contiguous into a row-major array. */
+  /** Copies a block of B whose n columns are contiguous into row-major memory. */
   void copyColumns(
       Memory b, long at, long bStride, int rows, int n, Memory into, long to, int stride);
 }
