@@ -65,7 +65,7 @@ final class Accumulator implements Task {
       boolean scales,
       Buffers buffers) {
     this.blocking = blocking;
-    this.merge = Merge.of(kind);
+    this.merge = Merge.of(kind, x.dtype());
     this.largest = kind == KernelKind.ARGMAX;
     this.wide = wide;
     this.identity = identity;
@@ -94,15 +94,16 @@ final class Accumulator implements Task {
     ScratchLayout scratch = planner.scratch();
     int group = blocking.tiles().rows().longest();
     int merged = blocking.tiles().columns().count() > 1 ? group : 0;
+    Merge merge = Merge.of(kind, x.dtype());
     boolean parted = blocking.parts() > 1;
     Buffers buffers =
         new Buffers(
             scratch.buffer(wide, parted ? group : 0, false),
             scratch.buffer(wide, merged, false),
             scratch.buffer(wide, merged, false),
-            scratch.buffer(wide, Merge.of(kind) == Merge.BEST_KEY ? merged : 0, false),
+            scratch.buffer(wide, merge == Merge.BEST_KEY ? merged : 0, false),
             scratch.sharedBuffer(wide, parted ? 2L * blocking.parts() * group : 0, false));
-    double none = kind == KernelKind.MAX_ABS ? 0 : Merge.of(kind).identity();
+    double none = kind == KernelKind.MAX_ABS ? 0 : merge.identity();
     // An infinity saturates to an integer type's extreme.
     long identity = Scalars.fromDouble(wide == DType.F64 ? wide : result, none);
     Demand demand = Demand.of(planner.offer(), planner.offer().computedType());
@@ -150,7 +151,7 @@ final class Accumulator implements Task {
       int columns = across ? count : steps.length(step);
       int runs = x.rowStride() == columns ? 1 : rows;
       for (int run = 0; run < runs; run++) {
-        if (!Zeros.fill(memory, type, at + run * x.rowStride(), (long) rows / runs * columns)) {
+        if (!Zeros.areAll(memory, type, at + run * x.rowStride(), (long) rows / runs * columns)) {
           return false;
         }
       }
@@ -179,13 +180,17 @@ final class Accumulator implements Task {
     reduceTiles(call, scratch, group, first, end, call.result(), totals);
     Memory partials = call.shared(buffers.partials);
     copy(totals, 0, partials, 2 * part * count, count);
-    copy(scratch.memory(buffers.seconds), 0, partials, (2 * part + 1) * count, count);
+    if (merge == Merge.BEST_KEY) {
+      copy(scratch.memory(buffers.seconds), 0, partials, (2 * part + 1) * count, count);
+    }
   }
 
   private void mergeParts(Execution call, Scratch scratch, Memory totals, int count) {
     Memory partials = call.shared(buffers.partials);
     copy(partials, 0, totals, 0, count);
-    copy(partials, count, scratch.memory(buffers.seconds), 0, count);
+    if (merge == Merge.BEST_KEY) {
+      copy(partials, count, scratch.memory(buffers.seconds), 0, count);
+    }
     begin(scratch, count);
     for (long part = 1; part < blocking.parts(); part++) {
       copy(partials, 2 * part * count, scratch.memory(buffers.next), 0, count);
@@ -227,7 +232,7 @@ final class Accumulator implements Task {
   }
 
   private void begin(Scratch scratch, int count) {
-    if (wide == DType.F64) {
+    if (merge == Merge.COMPENSATED_ADD) {
       Arrays.fill(scratch.memory(buffers.seconds).doubles(), 0, count, 0);
     }
   }
@@ -246,7 +251,7 @@ final class Accumulator implements Task {
   }
 
   private void end(Scratch scratch, Memory totals, int count) {
-    if (merge == Merge.ADD && wide == DType.F64) {
+    if (merge == Merge.COMPENSATED_ADD) {
       TwoSum.settle(totals.doubles(), scratch.memory(buffers.seconds).doubles(), count);
     }
   }

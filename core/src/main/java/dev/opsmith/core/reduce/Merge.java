@@ -11,19 +11,23 @@ import dev.opsmith.spi.kernel.KernelKind;
  */
 enum Merge {
   ADD,
+  /** Adds with the rounding errors carried along, for sums that F64 has no bits to spare for. */
+  COMPENSATED_ADD,
   MULTIPLY,
   LEAST,
   GREATEST,
   /** Of indices, that of the greatest key wins, and of equal keys the lowest. */
   BEST_KEY;
 
-  static Merge of(KernelKind<?> kind) {
+  /** Returns the merge for a kind of reduction, of elements that are stored as a type. */
+  static Merge of(KernelKind<?> kind, DType stored) {
     if (kind == KernelKind.ARGMIN || kind == KernelKind.ARGMAX) {
       return BEST_KEY;
     } else if (kind == KernelKind.MAX || kind == KernelKind.MAX_ABS) {
       return GREATEST;
     }
-    return kind == KernelKind.MIN ? LEAST : kind == KernelKind.PROD ? MULTIPLY : ADD;
+    Merge sum = stored == DType.F64 ? COMPENSATED_ADD : ADD;
+    return kind == KernelKind.MIN ? LEAST : kind == KernelKind.PROD ? MULTIPLY : sum;
   }
 
   /** Returns the result for no elements. */
@@ -32,7 +36,7 @@ enum Merge {
       case LEAST -> Double.POSITIVE_INFINITY;
       case GREATEST -> Double.NEGATIVE_INFINITY;
       case MULTIPLY -> 1;
-      case ADD, BEST_KEY -> 0;
+      case ADD, COMPENSATED_ADD, BEST_KEY -> 0;
     };
   }
 
@@ -54,15 +58,29 @@ enum Merge {
 
   /** Merges n floats. */
   void floats(double[] totals, double[] errors, double[] next, int n) {
-    if (this == ADD) {
-      TwoSum.add(totals, errors, next, n);
-      return;
-    }
-    for (int i = 0; i < n; i++) {
-      totals[i] =
-          this == MULTIPLY
-              ? totals[i] * next[i]
-              : this == LEAST ? Math.min(totals[i], next[i]) : Math.max(totals[i], next[i]);
+    // A loop with no choice inside it is one that the compiler vectorises.
+    switch (this) {
+      case COMPENSATED_ADD -> TwoSum.add(totals, errors, next, n);
+      case LEAST -> {
+        for (int i = 0; i < n; i++) {
+          totals[i] = Math.min(totals[i], next[i]);
+        }
+      }
+      case GREATEST -> {
+        for (int i = 0; i < n; i++) {
+          totals[i] = Math.max(totals[i], next[i]);
+        }
+      }
+      case MULTIPLY -> {
+        for (int i = 0; i < n; i++) {
+          totals[i] *= next[i];
+        }
+      }
+      default -> {
+        for (int i = 0; i < n; i++) {
+          totals[i] += next[i];
+        }
+      }
     }
   }
 

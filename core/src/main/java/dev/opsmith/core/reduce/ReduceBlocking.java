@@ -63,12 +63,15 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
     long leastRun = across ? Tuning.Reduce.LEAST_ACROSS : 2 * Tuning.Elementwise.SHORT_RUN;
     Cut steps = elements.cut(Math.min(longest, elements.evenRun(INDEX)), X, leastRun);
     boolean inPlace = !across || (resultStep == 1 && results.evenRun(X) >= 32);
-    long block = !inPlace ? Tuning.Reduce.BLOCK / 8 : Tuning.Reduce.BLOCK * (across ? 2 : 1);
+    double size = (double) results.length() * (double) elements.length();
+    long block =
+        !inPlace ? Tuning.Reduce.BLOCK / 8 : across ? blockAcross(size) : Tuning.Reduce.BLOCK;
+    boolean shallow = !across || steps.longest() < Tuning.Reduce.SHALLOW;
     long group =
         Math.clamp(
             block / steps.longest(),
             crossed ? Tuning.Reduce.LEAST_ACROSS : 1,
-            Tuning.Reduce.RESULTS);
+            shallow ? Tuning.Reduce.RESULTS_IN_CACHE : Tuning.Reduce.RESULTS);
     long leastGroup =
         across
             ? Tuning.Elementwise.SHORT_RUN
@@ -76,7 +79,7 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
     Cut groups = results.cut(group, X, leastGroup);
 
     long wanted =
-        (double) results.length() * (double) elements.length() > Tuning.Reduce.BLOCK
+        size > Tuning.Reduce.BLOCK
             ? Math.min(
                 Tuning.Reduce.ENOUGH_TASKS / groups.count(),
                 Tuning.Reduce.MOST_PARTIALS / results.length())
@@ -85,6 +88,12 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
     long tilesInAPart = Math.ceilDiv(count, Math.clamp(wanted, 1, count));
     return new ReduceBlocking(
         new Tiles(groups, steps), across, (int) Math.ceilDiv(count, tilesInAPart), tilesInAPart);
+  }
+
+  /** Wider blocks are read in longer streams, but a call must still fall into several. */
+  private static long blockAcross(double size) {
+    long share = (long) (size / Tuning.Reduce.LEAST_BLOCKS_ACROSS);
+    return Math.clamp(share, 2L * Tuning.Reduce.BLOCK, Tuning.Reduce.LARGEST_BLOCK_ACROSS);
   }
 
   /** Returns the number of results. */

@@ -58,7 +58,7 @@ public final class ReducePlan implements Plan, Task {
             x.strides(),
             Arrays.copyOf(reduction.stridesOfOut(), x.rank()),
             reduction.axes() | (complex ? 1 << (x.rank() - 1) : 0),
-            Merge.of(kind) == Merge.BEST_KEY);
+            Merge.of(kind, x.dtype()) == Merge.BEST_KEY);
     this.stored = x.dtype();
     DType result = reduction.out().dtype();
     DType wide = result.isFloat() ? DType.F64 : result.isUnsigned() ? DType.U64 : DType.I64;

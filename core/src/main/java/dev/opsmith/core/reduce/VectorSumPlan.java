@@ -161,7 +161,7 @@ public class VectorSumPlan implements Plan, Task {
 
   private boolean isZero(Execution call, Scratch scratch, long run, int n) {
     DType stored = arguments.x().dtype().realType();
-    return Zeros.fill(x.memory(call, scratch), stored, x.load(call, scratch, 0, run), n);
+    return Zeros.areAll(x.memory(call, scratch), stored, x.load(call, scratch, 0, run), n);
   }
 
   final boolean startsExtreme(Memory memory, long origin) {

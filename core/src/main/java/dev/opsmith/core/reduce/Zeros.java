@@ -16,7 +16,8 @@ final class Zeros {
 
   private Zeros() {}
 
-  static boolean fill(Memory memory, DType type, long at, long n) {
+  /** Returns whether n elements from a position are all +0. */
+  static boolean areAll(Memory memory, DType type, long at, long n) {
     MemorySegment segment = memory.segment();
     long end = (at + n) * type.byteSize();
     for (long from = at * type.byteSize(); from < end; from += ZEROS.byteSize()) {

@@ -58,10 +58,21 @@ public final class Tuning {
     public static final int BLOCK = 32768;
 
     /** The most results that are worked on together. */
-    public static final int RESULTS = 2048;
+    public static final int RESULTS = 4096;
+
+    /** With fewer rows, the passes over the results take most of the time. */
+    public static final int SHALLOW = 16;
+
+    /** So many results stay in the first-level cache between those passes. */
+    public static final int RESULTS_IN_CACHE = 1024;
 
     /** The rows in a block whose results lie side by side. */
     public static final int ROWS_ACROSS = 128;
+
+    /** Such a block grows to this size, so long as the call has that many of them. */
+    public static final int LARGEST_BLOCK_ACROSS = ROWS_ACROSS * RESULTS;
+
+    public static final int LEAST_BLOCKS_ACROSS = 4;
 
     /** Fewer neighbouring results than this cannot fill a vector. */
     public static final int LEAST_ACROSS = 8;

@@ -67,7 +67,8 @@ class ReduceBlockingTest {
       Tiles tiles = blocking.tiles();
       assertThat((long) tiles.rows().longest() * tiles.columns().longest())
           .as("seed %d", seed)
-          .isLessThanOrEqualTo(2L * Tuning.Reduce.BLOCK);
+          .isLessThanOrEqualTo(
+              blocking.across() ? Tuning.Reduce.LARGEST_BLOCK_ACROSS : Tuning.Reduce.BLOCK);
       assertThat((blocking.parts() - 1) * blocking.results())
           .as("seed %d", seed)
           .isLessThanOrEqualTo(Tuning.Reduce.MOST_PARTIALS);

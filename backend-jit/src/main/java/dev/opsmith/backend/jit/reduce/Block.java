@@ -18,6 +18,7 @@ import dev.opsmith.backend.jit.simd.Cursor;
 import dev.opsmith.backend.jit.simd.RowGroup;
 import dev.opsmith.backend.jit.simd.Sweep;
 import dev.opsmith.backend.jit.simd.Vectors;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -108,14 +109,19 @@ record Block(
     return start;
   }
 
-  /** Emits the conversion of {@link #lanesOfColumns} to the results. */
-  void widenColumns(Gpr lanes, DType lane) {
-    if (lane.byteSize() < Long.BYTES) {
-      Sweep sweep = new Sweep(new Vectors(asm, resultType(lane)), 2);
-      Cursor from = sweep.moving(lanes, lane);
-      Cursor to = sweep.moving(results, resultType(lane));
-      sweep.run(n, step -> step.store(to, step.load(from)));
-    }
+  /** Emits the conversion of {@link #lanesOfColumns} to the results, which pass a last step. */
+  void widenColumns(Gpr lanes, DType lane, BiConsumer<Vectors, Vec> last) {
+    Vectors wide = new Vectors(asm, resultType(lane));
+    Sweep sweep = new Sweep(wide, 4);
+    Cursor from = sweep.moving(lanes, lane.byteSize() < Long.BYTES ? lane : wide.lane());
+    Cursor to = sweep.moving(results, resultType(lane));
+    sweep.run(
+        n,
+        step -> {
+          Vec values = step.load(from);
+          last.accept(wide, values);
+          step.store(to, values);
+        });
   }
 
   static DType resultType(DType lane) {

@@ -4,6 +4,7 @@ import static dev.opsmith.DType.I32;
 import static dev.opsmith.DType.I64;
 
 import dev.opsmith.DType;
+import dev.opsmith.backend.jit.asm.Address;
 import dev.opsmith.backend.jit.asm.Gpr;
 import dev.opsmith.backend.jit.asm.Operand;
 import dev.opsmith.backend.jit.asm.Vec;
@@ -46,8 +47,23 @@ public enum Reduction {
       // The bits of magnitudes are in their order, with NaN last.
       case MAX_ABS -> new Fold(v, 0, v.onBits()::max);
       case PROD -> new Fold(v, Scalars.fromDouble(v.lane(), 1), v::multiply);
-      case MIN, MAX -> Extremes.fold(v, this == MAX);
+      case MIN, MAX -> Extremes.fold(v, this == MAX && !negates(v));
     };
+  }
+
+  /**
+   * Returns whether the greatest float is found as the least of the negated ones. AVX2 takes five
+   * instructions for an exact maximum, and three for a minimum.
+   */
+  private boolean negates(Vectors v) {
+    return this == MAX && v.lane().isFloat() && !v.asm().isa().hasMasks();
+  }
+
+  /** Emits what turns accumulators that have included all elements into results. */
+  void finish(Vectors v, Vec accumulators) {
+    if (negates(v)) {
+      v.xor(accumulators, accumulators, v.bits(v.signBit()));
+    }
   }
 
   /** Emits the merging of a step's elements into accumulators. */
@@ -57,10 +73,8 @@ public enum Reduction {
       v.add(accumulators, accumulators, step.source(from));
       return;
     }
-    include(
-        fold,
-        accumulators,
-        fold.identity() == 0 ? step.load(from) : step.load(from, fold.identities()));
+    Address filler = negates(v) ? v.constant(Double.NEGATIVE_INFINITY) : fold.identities();
+    include(fold, accumulators, fold.identity() == 0 ? step.load(from) : step.load(from, filler));
   }
 
   /** Emits the merging of elements into accumulators, which may overwrite the elements. */
@@ -74,6 +88,8 @@ public enum Reduction {
       v.multiply(x, x, x);
     } else if (this == SUM_OF_ABS || this == MAX_ABS) {
       v.abs(x, x);
+    } else if (negates(v)) {
+      v.xor(x, x, v.bits(v.signBit()));
     }
     fold.merge().apply(accumulators, accumulators, x);
   }
@@ -87,7 +103,9 @@ public enum Reduction {
     Fold fold = fold(v);
     // AVX2 multiplies 64-bit lanes through two temporaries each.
     boolean roomy = v.lane().isFloat() || v.asm().isa().hasMasks();
-    Sweep sweep = new Sweep(v, brief ? 1 : roomy ? 8 : 4);
+    // An extreme takes several instructions, so fewer chains fill the units, and merge sooner.
+    boolean isExtreme = this == MIN || this == MAX;
+    Sweep sweep = new Sweep(v, brief ? 1 : roomy && !isExtreme ? 8 : 4);
     Cursor x = brief ? sweep.over(start, type) : sweep.align(sweep.over(start, type));
     Vec result =
         new Accumulation(sweep, fold)
@@ -96,6 +114,7 @@ public enum Reduction {
                 brief ? Reducer.BRIEF_ROW : ReduceKernel.MAX_RUN,
                 (step, all) -> include(fold, all.getFirst(), step, x));
     fold.collapse(result);
+    finish(v, result);
     return result;
   }
 }

@@ -62,6 +62,7 @@ public final class Values implements Reducer.Generators {
           Vec totals = asm.vector();
           fold.reset(totals);
           block.eachColumn(group, x -> reduction.include(fold, totals, x));
+          reduction.finish(v, totals);
           return totals;
         });
   }
@@ -86,7 +87,7 @@ public final class Values implements Reducer.Generators {
           asm.emit(IMUL, rows, block.rowStride());
           asm.emit(ADD, block.x(), rows);
         });
-    block.widenColumns(partials, lane);
+    block.widenColumns(partials, lane, reduction::finish);
   }
 
   private void mergeBand(Fold fold, Block block, Gpr rows, Gpr partials) {
