@@ -40,22 +40,12 @@ enum BLayout {
     }
     // Each tile would widen B again.
     int most = widens ? Math.min(usual, Tuning.Matmul.NARROW * tiling.rows()) : usual;
-    if (!kernel.sizes().sweepsB() && panelCollides(product, tiling)) {
+    if (!kernel.sizes().sweepsB() && product.panelCollides(tiling)) {
       most = Math.min(most, 2 * tiling.rows());
     }
     long mostIfSmall = kernel.sizes().sweepsB() ? Tuning.Matmul.ROWS_IN_A_CALL : 2L * usual;
     boolean small = rows <= mostIfSmall && product.hasSmallB(tiling);
     return rows <= most || small ? IN_PLACE : PACKED;
-  }
-
-  /**
-   * Returns whether the rows of a panel that lies in place fall into so few sets of the first-level
-   * cache that each tile must fetch them again.
-   */
-  private static boolean panelCollides(ProductShape product, Tiling tiling) {
-    int bytes = product.typeOfB().byteSize();
-    return tiling.columns() * bytes <= Tuning.CACHE_LINE
-        && product.rowStrideOfB() * bytes % Tuning.Matmul.COLLIDING_STRIDE == 0;
   }
 
   private static boolean suitsDots(ProductShape product, Tiling tiling, boolean rowMajor) {

@@ -43,7 +43,7 @@ record Blocking(
         kernel.padded(
             product.depth() <= most
                 ? product.depth()
-                : evenly(product.depth(), most, Tuning.Matmul.STREAMS));
+                : evenly(product.depth(), most, Math.min(most, Tuning.Matmul.STREAMS)));
 
     int fewRows = sizes.sweepsB() ? Tuning.Matmul.ROWS_IN_A_CALL : Tuning.Matmul.FEW_ROWS;
     boolean sharesCache =
@@ -74,9 +74,10 @@ record Blocking(
   private static int streams(ProductShape product, Tiling tiling) {
     // The more tiles there are to a panel, the longer the next one has to arrive.
     int several = product.rows() > Tuning.Matmul.MOST_ROWS_IN_PLACE ? 2 : 1;
+    boolean collides = product.panelCollides(tiling);
     int least =
         product.rows() <= tiling.rows()
-            ? Tuning.Matmul.STREAMS
+            ? (collides ? Tuning.Matmul.COLLIDING_STREAMS : Tuning.Matmul.STREAMS)
             : several * Tuning.Matmul.STREAMS_FOR_SEVERAL_TILES;
     long rowBytes = Math.max(1, Math.abs(product.rowStrideOfB()) * product.typeOfB().byteSize());
     long rowsInPages = Tuning.Matmul.PAGES * Tuning.PAGE / rowBytes;

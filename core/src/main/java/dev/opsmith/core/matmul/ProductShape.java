@@ -26,6 +26,16 @@ record ProductShape(
         batches, rows, columns, depth, typeOfB, rowStrideOfB, columnStrideOfB, false, aligned);
   }
 
+  /**
+   * Returns whether the rows of a panel that lies in place fall into so few sets of the first-level
+   * cache that each tile must fetch them again.
+   */
+  boolean panelCollides(Tiling tiling) {
+    int bytes = typeOfB.byteSize();
+    return tiling.columns() * bytes <= Tuning.CACHE_LINE
+        && rowStrideOfB * bytes % Tuning.Matmul.COLLIDING_STRIDE == 0;
+  }
+
   /** Returns whether B is read well at any depth. Rows no wider than a panel are like a panel's. */
   boolean hasSmallB(Tiling tiling) {
     return columns <= tiling.columns()

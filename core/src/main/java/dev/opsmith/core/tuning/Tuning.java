@@ -205,6 +205,9 @@ public final class Tuning {
     /** The rows of B that are streamed side by side; prefetchers follow no more. */
     public static final int STREAMS = 16;
 
+    /** Streams that fall into the same sets are no more than a cache has ways. */
+    public static final int COLLIDING_STREAMS = 8;
+
     /** With several tiles to a panel, fewer passes over the output repay a few more streams. */
     public static final int STREAMS_FOR_SEVERAL_TILES = 48;
 

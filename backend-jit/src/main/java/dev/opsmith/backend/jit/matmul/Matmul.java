@@ -29,7 +29,7 @@ public final class Matmul implements MatmulKernel {
 
   // In a smaller block, a pass over a head of columns costs more than it saves.
   private static final int LEAST_ALIGNED_PANELS = 4;
-  private static final int LEAST_ALIGNED_DEPTH = 16;
+  private static final int LEAST_ALIGNED_DEPTH = 8;
 
   private final Routines routines;
   private final Recipe recipe;
@@ -274,23 +274,22 @@ public final class Matmul implements MatmulKernel {
   }
 
   /**
-   * Returns how many columns of B should go first, so that the vectors of the rest do not straddle
+   * Returns how many columns of B should go first, so that the panels of the rest do not straddle
    * cache lines. That would halve the rate at which the second-level cache delivers them. The
    * collector may move an array at any time, which costs only speed.
    */
   private int columnsBeforeALine(Memory b, long at, long rowStride, int columns, int depth) {
     int size = recipe.b().byteSize();
-    int vectorBytes = size << laneShift;
+    int alignment = Math.min(CACHE_LINE, size * tiling.columns());
     if (columns < LEAST_ALIGNED_PANELS * tiling.columns()
         || depth < LEAST_ALIGNED_DEPTH
-        || (rowStride * size & (vectorBytes - 1)) != 0) {
+        || (rowStride * size & (alignment - 1)) != 0) {
       return 0;
     }
-    return (int) (-Calls.run(locator, b.segment(), at, Calls.NONE, 0, 0) & (vectorBytes - 1))
-        / size;
+    return (int) (-Calls.run(locator, b.segment(), at, Calls.NONE, 0, 0) & (alignment - 1)) / size;
   }
 
-  /** Runs a head of less than a vector, the whole panels, and then the partial one. */
+  /** Runs a head of less than a panel, the whole panels, and then the partial one. */
   @SuppressWarnings("EnumOrdinal")
   private void tiles(
       Routine[][] table,
