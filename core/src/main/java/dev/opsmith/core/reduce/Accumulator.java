@@ -93,7 +93,7 @@ final class Accumulator implements Task {
       DType result) {
     ScratchLayout scratch = planner.scratch();
     int group = blocking.tiles().rows().longest();
-    int merged = blocking.tiles().columns().count() > 1 ? group : 0;
+    int merged = blocking.forStaging().tiles().columns().count() > 1 ? group : 0;
     Merge merge = Merge.of(kind, x.dtype());
     boolean parted = blocking.parts() > 1;
     Buffers buffers =
@@ -114,7 +114,8 @@ final class Accumulator implements Task {
   Accumulator inSafeRange(Planner planner, Operand input, KernelKind<?> kind) {
     Demand demand = Demand.array(DType.F64);
     boolean scales = input.dtype() == DType.F64;
-    return new Accumulator(planner, blocking, input, kind, wide, identity, demand, scales, buffers);
+    return new Accumulator(
+        planner, blocking.forStaging(), input, kind, wide, identity, demand, scales, buffers);
   }
 
   /** Writes a group's totals to the start of an array. */

@@ -26,9 +26,15 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
    * Cuts a reduction over axes, in a bit set, of a shape.
    *
    * @param ordered whether the elements within a tile must keep their row-major order
+   * @param mostAcross the most elements in a block across rows
    */
   public static ReduceBlocking of(
-      long[] shape, long[] stridesOfX, long[] stridesOfOut, int axes, boolean ordered) {
+      long[] shape,
+      long[] stridesOfX,
+      long[] stridesOfOut,
+      int axes,
+      boolean ordered,
+      long mostAcross) {
     long[] index = new long[shape.length];
     long stride = ordered ? 1 : 0;
     for (int axis = shape.length - 1; axis >= 0; axis--) {
@@ -64,8 +70,10 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
     Cut steps = elements.cut(Math.min(longest, elements.evenRun(INDEX)), X, leastRun);
     boolean inPlace = !across || (resultStep == 1 && results.evenRun(X) >= 32);
     double size = (double) results.length() * (double) elements.length();
-    long block =
-        !inPlace ? Tuning.Reduce.BLOCK / 8 : across ? blockAcross(size) : Tuning.Reduce.BLOCK;
+    // Wider blocks are read in longer streams, but a call must still fall into several.
+    long share = (long) (size / Tuning.Reduce.LEAST_BLOCKS_ACROSS);
+    long wide = Math.clamp(share, Tuning.Reduce.BLOCK_ACROSS, mostAcross);
+    long block = !inPlace ? Tuning.Reduce.BLOCK / 8 : across ? wide : Tuning.Reduce.BLOCK;
     boolean shallow = !across || steps.longest() < Tuning.Reduce.SHALLOW;
     long group =
         Math.clamp(
@@ -84,16 +92,24 @@ public record ReduceBlocking(Tiles tiles, boolean across, int parts, long tilesI
                 Tuning.Reduce.ENOUGH_TASKS / groups.count(),
                 Tuning.Reduce.MOST_PARTIALS / results.length())
             : 1;
+    return inParts(groups, steps, across, wanted);
+  }
+
+  private static ReduceBlocking inParts(Cut groups, Cut steps, boolean across, long wanted) {
     long count = Math.max(1, steps.count());
     long tilesInAPart = Math.ceilDiv(count, Math.clamp(wanted, 1, count));
     return new ReduceBlocking(
         new Tiles(groups, steps), across, (int) Math.ceilDiv(count, tilesInAPart), tilesInAPart);
   }
 
-  /** Wider blocks are read in longer streams, but a call must still fall into several. */
-  private static long blockAcross(double size) {
-    long share = (long) (size / Tuning.Reduce.LEAST_BLOCKS_ACROSS);
-    return Math.clamp(share, 2L * Tuning.Reduce.BLOCK, Tuning.Reduce.LARGEST_BLOCK_ACROSS);
+  /** Returns the same groups of results, in no more parts, with tiles small enough to convert. */
+  ReduceBlocking forStaging() {
+    long rows = Tuning.Reduce.BLOCK_ACROSS / Math.max(1, tiles.rows().longest());
+    if (tiles.columns().longest() <= rows) {
+      return this;
+    }
+    Cut steps = tiles.columns().nest().cut(rows, X, Tuning.Reduce.LEAST_ACROSS);
+    return inParts(tiles.rows(), steps, across, parts);
   }
 
   /** Returns the number of results. */

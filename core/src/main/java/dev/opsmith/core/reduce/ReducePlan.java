@@ -11,6 +11,7 @@ import dev.opsmith.core.plan.Planner;
 import dev.opsmith.core.plan.Task;
 import dev.opsmith.core.staging.Demand;
 import dev.opsmith.core.staging.TiledOperand;
+import dev.opsmith.core.tuning.Tuning;
 import dev.opsmith.spi.Memory;
 import dev.opsmith.spi.Operator;
 import dev.opsmith.spi.kernel.KernelKind;
@@ -58,7 +59,10 @@ public final class ReducePlan implements Plan, Task {
             x.strides(),
             Arrays.copyOf(reduction.stridesOfOut(), x.rank()),
             reduction.axes() | (complex ? 1 << (x.rank() - 1) : 0),
-            Merge.of(kind, x.dtype()) == Merge.BEST_KEY);
+            Merge.of(kind, x.dtype()) == Merge.BEST_KEY,
+            planner.offer().computedType() == x.dtype()
+                ? Tuning.Reduce.MOST_BYTES_ACROSS / Math.max(Float.BYTES, x.dtype().byteSize())
+                : Tuning.Reduce.BLOCK_ACROSS);
     this.stored = x.dtype();
     DType result = reduction.out().dtype();
     DType wide = result.isFloat() ? DType.F64 : result.isUnsigned() ? DType.U64 : DType.I64;

@@ -69,9 +69,11 @@ public final class Tuning {
     /** The rows in a block whose results lie side by side. */
     public static final int ROWS_ACROSS = 128;
 
-    /** Such a block grows to this size, so long as the call has that many of them. */
-    public static final int LARGEST_BLOCK_ACROSS = ROWS_ACROSS * RESULTS;
+    public static final int BLOCK_ACROSS = 2 * BLOCK;
 
+    // Unless it must be converted, such a block grows to so many bytes, while the call still has
+    // that many blocks.
+    public static final int MOST_BYTES_ACROSS = 2 << 20;
     public static final int LEAST_BLOCKS_ACROSS = 4;
 
     /** Fewer neighbouring results than this cannot fill a vector. */

@@ -11,9 +11,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReduceBlockingTest {
+  private static final long MOST_ACROSS = Tuning.Reduce.MOST_BYTES_ACROSS / Float.BYTES;
+
   /** Cuts a reduction into a dense output. */
   private static ReduceBlocking cut(long[] shape, long[] x, int axes, boolean ordered) {
-    return ReduceBlocking.of(shape, x, denseOver(~axes, shape), axes, ordered);
+    return ReduceBlocking.of(shape, x, denseOver(~axes, shape), axes, ordered, MOST_ACROSS);
   }
 
   private static long[] denseOver(int axes, long[] shape) {
@@ -67,8 +69,12 @@ class ReduceBlockingTest {
       Tiles tiles = blocking.tiles();
       assertThat((long) tiles.rows().longest() * tiles.columns().longest())
           .as("seed %d", seed)
-          .isLessThanOrEqualTo(
-              blocking.across() ? Tuning.Reduce.LARGEST_BLOCK_ACROSS : Tuning.Reduce.BLOCK);
+          .isLessThanOrEqualTo(blocking.across() ? MOST_ACROSS : Tuning.Reduce.BLOCK);
+      ReduceBlocking staged = blocking.forStaging();
+      assertThat((long) staged.tiles().rows().longest() * staged.tiles().columns().longest())
+          .as("seed %d", seed)
+          .isLessThanOrEqualTo(Tuning.Reduce.BLOCK_ACROSS);
+      assertThat(staged.parts()).as("seed %d", seed).isLessThanOrEqualTo(blocking.parts());
       assertThat((blocking.parts() - 1) * blocking.results())
           .as("seed %d", seed)
           .isLessThanOrEqualTo(Tuning.Reduce.MOST_PARTIALS);
