@@ -69,7 +69,9 @@ final class Offers {
       }
     }
     for (BlockFormat format : BlockFormat.values()) {
-      ON_WEIGHTS.forEach(operator -> list.add(Offer.of(operator, format)));
+      for (Operator operator : ON_WEIGHTS) {
+        list.add(Offer.of(operator, format));
+      }
     }
     return list.offers;
   }
@@ -96,7 +98,9 @@ final class Offers {
         Operator.SUBTRACT,
         Operator.MULTIPLY,
         Operator.CUMSUM);
-    SPREADS.forEach(operator -> add(type, operator));
+    for (Operator operator : SPREADS) {
+      add(type, operator);
+    }
     // A formula is offered for the type that it computes in.
     if (Work.arithmetic(type) == type || type.isInteger()) {
       add(type, Operator.MAP, Operator.ABS, Operator.CLAMP, Operator.WHERE);
@@ -113,7 +117,9 @@ final class Offers {
           Operator.ROPE,
           Operator.SCORE,
           Operator.NEAREST);
-      ON_WEIGHTS.forEach(operator -> add(Offer.of(operator, DType.F32, type)));
+      for (Operator operator : ON_WEIGHTS) {
+        add(Offer.of(operator, DType.F32, type));
+      }
       add(
           type,
           Operator.MATMUL,
@@ -145,7 +151,9 @@ final class Offers {
       }
       boolean narrow = second.byteSize() == 1 || (second.isFloat() && second.byteSize() == 2);
       if (type == DType.F32 ? narrow : type.byteSize() == 1 && second.byteSize() == 1) {
-        SEARCHES.forEach(operator -> add(Offer.of(operator, type, second)));
+        for (Operator operator : SEARCHES) {
+          add(Offer.of(operator, type, second));
+        }
       }
     }
   }

@@ -6,7 +6,6 @@ import dev.opsmith.spi.BackendDescriptor;
 import dev.opsmith.spi.BackendProvider;
 import dev.opsmith.spi.Offer;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -44,7 +43,14 @@ final class Discovery {
       boolean given,
       int spiLevel,
       List<Offer<?>> offers,
-      @Nullable String problem) {
+      @Nullable String problem)
+      implements Comparable<Found> {
+    /** Orders by id. A comparator would be a lambda, which takes milliseconds to link. */
+    @Override
+    public int compareTo(Found other) {
+      return id.compareTo(other.id);
+    }
+
     /** Returns whether it was discovered and is sound, but is meant for other machines. */
     boolean isDormant() {
       return !given && problem == null && offers.isEmpty();
@@ -70,10 +76,7 @@ final class Discovery {
     }
     discovery.search(own);
     discovery.reportUnlisted(own);
-    discovery
-        .found
-        .subList(given.size(), discovery.found.size())
-        .sort(Comparator.comparing(Found::id));
+    discovery.found.subList(given.size(), discovery.found.size()).sort(null);
     return discovery.found;
   }
 

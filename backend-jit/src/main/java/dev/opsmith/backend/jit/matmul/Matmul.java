@@ -29,6 +29,7 @@ public final class Matmul implements MatmulKernel {
 
   // In a smaller block, a pass over a head of columns costs more than it saves.
   private static final int LEAST_ALIGNED_PANELS = 4;
+  private static final int LEAST_ALIGNED_COLUMNS = 128;
   private static final int LEAST_ALIGNED_DEPTH = 8;
 
   private final Routines routines;
@@ -281,7 +282,7 @@ public final class Matmul implements MatmulKernel {
   private int columnsBeforeALine(Memory b, long at, long rowStride, int columns, int depth) {
     int size = recipe.b().byteSize();
     int alignment = Math.min(CACHE_LINE, size * tiling.columns());
-    if (columns < LEAST_ALIGNED_PANELS * tiling.columns()
+    if (columns < Math.max(LEAST_ALIGNED_COLUMNS, LEAST_ALIGNED_PANELS * tiling.columns())
         || depth < LEAST_ALIGNED_DEPTH
         || (rowStride * size & (alignment - 1)) != 0) {
       return 0;
