@@ -54,6 +54,7 @@ final class Examiner {
     }
   }
 
+  /** How an explanation starts the reason of an offer that declined. */
   private static final String DECLINED = "declined this call: ";
 
   private final Trial trial;
@@ -117,17 +118,11 @@ final class Examiner {
     if (quarantine != null) {
       throw new Fault(quarantine);
     }
-    if (!served && !lacksTheFunction()) {
-      throw new Fault("it never ran: " + (declined > 0 ? declines() : "no case reached it"));
-    }
   }
 
-  /**
-   * Returns whether a formula kernel has declined every case, as it does for a function that it
-   * lacks.
-   */
-  boolean lacksTheFunction() {
-    return !served && declined > 0 && trial.offer().kind() == KernelKind.FORMULA;
+  /** Returns whether the offer served any case. */
+  boolean served() {
+    return served;
   }
 
   private void enter(String caseName) {

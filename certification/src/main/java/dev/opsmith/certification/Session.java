@@ -11,6 +11,7 @@ import dev.opsmith.spi.Access;
 import dev.opsmith.spi.BackendDescriptor;
 import dev.opsmith.spi.Feature;
 import dev.opsmith.spi.Offer;
+import dev.opsmith.spi.kernel.KernelKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -150,10 +151,15 @@ final class Session implements AutoCloseable {
     try (Bench bench = lender.bench(offer, trial::isHelpedBy)) {
       examiner.run(cases, bench);
     }
-    if (examiner.lacksTheFunction() && !options.allowsDeclinedOffers) {
-      throw new Fault("it never ran: " + examiner.declines());
+    if (examiner.served()) {
+      return null;
     }
-    return examiner.lacksTheFunction() ? examiner.declines() : null;
+    // A formula kernel declines every case of a function that it lacks.
+    String declines = examiner.declines();
+    if (!declines.isEmpty() && offer.kind() == KernelKind.FORMULA && options.allowsDeclinedOffers) {
+      return declines;
+    }
+    throw new Fault("it never ran: " + (declines.isEmpty() ? "no case reached it" : declines));
   }
 
   @Override
