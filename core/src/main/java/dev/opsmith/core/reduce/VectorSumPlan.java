@@ -40,9 +40,6 @@ public class VectorSumPlan implements Plan, Task {
   /** In a factor's place, it has the main kernel take the elements as they are. */
   private static final double AS_STORED = 0;
 
-  /** In a factor's place, it has the runs counted that are not all zeros. */
-  private static final double COUNTS_RUNS = -1;
-
   /** A complex product has four sums, and the others one. */
   private static final int COMPLEX_SUMS = 4;
 
@@ -67,6 +64,7 @@ public class VectorSumPlan implements Plan, Task {
 
   private final boolean probes;
   private final boolean seeksZeros;
+  private final Task zeroTest = new ZeroTest();
   private final AffineMap scaling;
   private final Buffer scaledRun;
 
@@ -156,7 +154,24 @@ public class VectorSumPlan implements Plan, Task {
   }
 
   private boolean isZero(Execution call) {
-    return parts > 0 && isZero(call, call.scratch(), 0, 1) && sum(call, COUNTS_RUNS) == 0;
+    if (parts == 0 || !isZero(call, call.scratch(), 0, 1)) {
+      return false;
+    }
+    call.forEach(zeroTest, parts, nanos);
+    return total(call, 0) == 0;
+  }
+
+  /** Leaves 0 as a part's sum if the part is all zeros, and else 1. */
+  private final class ZeroTest implements Task {
+    @Override
+    public void run(long part, Execution call, Scratch scratch) {
+      long run = part * runsInAPart;
+      long end = Math.min(run + runsInAPart, runs.count());
+      while (run < end && isZero(call, scratch, run, runs.length(run))) {
+        run++;
+      }
+      call.shared(partials).doubles()[(int) part] = run == end ? 0 : 1;
+    }
   }
 
   private boolean isZero(Execution call, Scratch scratch, long run, int n) {
@@ -218,10 +233,6 @@ public class VectorSumPlan implements Plan, Task {
 
   private void sumRun(Execution call, Scratch scratch, long run, Memory into) {
     int n = runs.length(run);
-    if (call.result() == COUNTS_RUNS) {
-      into.doubles()[0] = isZero(call, scratch, run, n) ? 0 : 1;
-      return;
-    }
     if (wide != null && call.result() != AS_STORED) {
       Memory values = wide.memory(call, scratch);
       long at = wide.load(call, scratch, 0, run);
