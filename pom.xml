@@ -48,7 +48,8 @@
     <xlint>-Xlint:all,-processing,-requires-automatic,-requires-transitive-automatic,-incubating</xlint>
 
     <test.excludedTags>slow</test.excludedTags>
-    <test.jvmArgs></test.jvmArgs>
+    <!-- C2 would take a third of the quick tests' time. Modules that need it set their own flags. -->
+    <test.jvmArgs>-XX:TieredStopAtLevel=1</test.jvmArgs>
   </properties>
 
   <dependencyManagement>
@@ -282,6 +283,7 @@
       <id>slow</id>
       <properties>
         <test.excludedTags></test.excludedTags>
+        <test.jvmArgs></test.jvmArgs>
       </properties>
     </profile>
     <!-- For ./opsmith: records the class path on which each module runs. -->

@@ -11,6 +11,11 @@
   <artifactId>opsmith-certification</artifactId>
   <description>The JUnit 5 kit that any backend must pass.</description>
 
+  <properties>
+    <!-- The backends wait for this module, so its tests have all cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.opsmith</groupId>
