@@ -41,6 +41,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
 
     <junit.version>5.14.1</junit.version>
+    <!-- The names of local variables would add 0.4 MB to the bundle. -->
+    <maven.compiler.debuglevel>lines,source</maven.compiler.debuglevel>
 
     <!-- The linter runs on all code, the type checks on the source alone. -->
     <linter>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</linter>

@@ -10,4 +10,9 @@
 
   <artifactId>opsmith-api</artifactId>
   <description>The Ops facade, tensors and the backend SPI.</description>
+
+  <properties>
+    <!-- Editors show these names for the parameters. -->
+    <maven.compiler.debuglevel>lines,vars,source</maven.compiler.debuglevel>
+  </properties>
 </project>
