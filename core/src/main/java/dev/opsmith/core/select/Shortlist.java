@@ -15,6 +15,13 @@ public final class Shortlist {
   private static final int LEAST_FOR_RADIX = 768;
 
   static final int MOST_FOR_INSERTION = 16;
+
+  /** The longest run of {@link #pickFew}, which has a bit for each entry. */
+  static final int SHORT_RUN = Long.SIZE;
+
+  /** Up to so many comparisons, a scan for each place costs less than mispredicted insertions. */
+  private static final int MOST_SCANNED = 256;
+
   private static final long[] NOTHING = {};
 
   /** For three digits at a time. */
@@ -54,6 +61,10 @@ public final class Shortlist {
 
   /** Writes the indices of the best few of a short run, best first. It needs no {@link #start}. */
   void pickFew(long[] run, int from, int n, int few, long[] picks, int at) {
+    if (few * n <= MOST_SCANNED) {
+      pickByScans(run, from, n, few, picks, at);
+      return;
+    }
     int count = 0;
     for (int i = 0; i < n; i++) {
       long key = run[from + i];
@@ -66,6 +77,23 @@ public final class Shortlist {
         fewKeys[place] = key;
         picks[at + place] = i;
       }
+    }
+  }
+
+  /** Looks through what is left for each place, with no branch that depends on the keys. */
+  private static void pickByScans(long[] run, int from, int n, int few, long[] picks, int at) {
+    long left = -1L >>> (Long.SIZE - n);
+    for (int place = 0; place < few; place++) {
+      int pick = Long.numberOfTrailingZeros(left);
+      long best = run[from + pick];
+      for (long rest = left & (left - 1); rest != 0; rest &= rest - 1) {
+        int i = Long.numberOfTrailingZeros(rest);
+        long key = run[from + i];
+        pick = key > best ? i : pick;
+        best = key > best ? key : best;
+      }
+      picks[at + place] = pick;
+      left &= ~(1L << pick);
     }
   }
 

@@ -34,7 +34,6 @@ public final class TopKPlan implements Plan, Task {
   private static final int VALUES = 1;
   private static final int INDICES = 2;
 
-  private static final int SHORT_ROW = 64;
   private static final int STRETCH = 256;
 
   /** A larger shortlist does not fit in scratch, and its arrays are made for the call. */
@@ -190,7 +189,7 @@ public final class TopKPlan implements Plan, Task {
         kernel.keys(values, at + row * x.rowStride(), dense ? rows * n : n, isLargest(), run);
       }
       int first = dense ? row * n : 0;
-      if (k <= Shortlist.MOST_FOR_INSERTION && n <= SHORT_ROW) {
+      if (k <= Shortlist.MOST_FOR_INSERTION && n <= Shortlist.SHORT_RUN) {
         best.pickFew(run.longs(), first, n, k, ofGroup, row * k);
       } else {
         best.start(ranks, picks, capacity, k);
