@@ -9,12 +9,18 @@ public final class KernelPath {
   public static final int EPILOGUE = 1 << 2;
   public static final int DOTS = 1 << 3;
   public static final int FIXED_SHAPE = 1 << 4;
+  public static final int ONE_ROW = 1 << 5;
 
   private KernelPath() {}
 
   /** Returns the paths that a product takes by tiles or dots. */
   static int of(Product product, BLayout layout) {
-    int ofB = layout == BLayout.PACKED ? PACKING : layout == BLayout.TRANSPOSED ? DOTS : 0;
+    int ofB =
+        switch (layout) {
+          case PACKED -> PACKING;
+          case TRANSPOSED -> DOTS;
+          case IN_PLACE -> product.rows() == 1 ? ONE_ROW : 0;
+        };
     return product.call().isPlain() ? ofB : ofB | EPILOGUE;
   }
 }

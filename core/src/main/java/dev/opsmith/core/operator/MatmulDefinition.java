@@ -261,6 +261,10 @@ final class MatmulDefinition implements Definition<Matmul> {
     if (trial.includes(KernelPath.DOTS)) {
       Samples.compareSums(trial, ops.matmul(a.slice(0, 0, 2), transposed, plain));
     }
+    if (trial.includes(KernelPath.ONE_ROW)) {
+      Tensor wide = Samples.padded(trial, offer.secondType(), depth, 131);
+      Samples.compareSums(trial, ops.matmul(a.slice(0, 0, 1), wide, plain));
+    }
     if (trial.includes(KernelPath.FIXED_SHAPE)) {
       Tensor others = trial.data(offer.secondType(), 3, 5, 3).slice(0, 1, 3);
       Samples.compareSums(trial, ops.matmul(batch, others, plain));

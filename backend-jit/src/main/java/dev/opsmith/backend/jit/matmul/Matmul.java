@@ -32,6 +32,9 @@ public final class Matmul implements MatmulKernel {
   private static final int LEAST_ALIGNED_COLUMNS = 128;
   private static final int LEAST_ALIGNED_DEPTH = 8;
 
+  /** A shorter row of sums would wait for its own stores between the bands of {@link Axpys}. */
+  private static final int LEAST_SWEPT_COLUMNS = 128;
+
   private final Routines routines;
   private final Recipe recipe;
   private final Tiling tiling;
@@ -47,6 +50,7 @@ public final class Matmul implements MatmulKernel {
   private final Routine[] fewRows;
 
   private final Routine[] fewColumns;
+  private final @Nullable Routine oneRow;
   private final Routine rowPacker;
   private final Routine columnPacker;
 
@@ -74,6 +78,15 @@ public final class Matmul implements MatmulKernel {
     inPlace = recipe.readsInPlace() ? defineTiles(routines, false) : onPanels;
     fewRows = defineDots(routines, dots, recipe.a(), recipe.b());
     fewColumns = defineDots(routines, dots, recipe.b(), recipe.a());
+    oneRow =
+        recipe.readsInPlace()
+            ? routines.define(
+                TileCalls.PLAIN,
+                new Axpys(recipe.sum(), recipe.b()),
+                "matmul-axpys",
+                recipe.sum(),
+                recipe.b())
+            : null;
     locator =
         routines.define(
             Calls.RUN, asm -> asm.result(asm.pointer(recipe.b())), "address", recipe.b());
@@ -255,6 +268,17 @@ public final class Matmul implements MatmulKernel {
       int columns,
       int depth,
       @Nullable Epilogue epilogue) {
+    boolean plain = epilogue == null || epilogue.isPlain();
+    if (oneRow != null
+        && rows == 1
+        && plain
+        && columns >= LEAST_SWEPT_COLUMNS
+        && depth >= Axpys.BAND) {
+      long flags = TileCalls.plainFlags(epilogue);
+      TileCalls.plain(
+          oneRow, a, aAt, b, bAt, out, outAt, bRowStride, columns, depth, flags, 0, 0, 0, 0);
+      return;
+    }
     tiles(
         inPlace,
         columnsBeforeALine(b, bAt, bRowStride, columns, depth),
