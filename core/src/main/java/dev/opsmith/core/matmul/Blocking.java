@@ -118,7 +118,9 @@ record Blocking(
         && product.typeOfB() == kernel.tiling().packedType()
         && product.aligned()
         && rowBytes % Tuning.CACHE_LINE == 0
-        && rowBytes % Tuning.PAGE != 0;
+        && rowBytes % Tuning.PAGE != 0
+        && (product.rows() <= Tuning.Matmul.MOST_ROWS_COLLIDING
+            || !product.panelCollides(kernel.tiling()));
   }
 
   Tiling tiling() {

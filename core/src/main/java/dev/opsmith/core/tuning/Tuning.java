@@ -246,6 +246,9 @@ public final class Tuning {
     // caches whatever its strides gains little from it.
     public static final int MOST_ROWS_IN_PLACE = 64;
 
+    /** Fewer rows repay packing if the rows of a panel in place would collide in the cache. */
+    public static final int MOST_ROWS_COLLIDING = 32;
+
     /**
      * Up to this size of the second-level cache, a block of B lies in the third. A kernel that
      * prefetches its panels loses less by that than by more passes over A and the output.

@@ -27,6 +27,12 @@ record RowPacker(Recipe recipe) implements Generator {
   /** Rows are too short for the processor's own prefetcher to get ahead within each. */
   private static final int ROWS_AHEAD = 8;
 
+  /**
+   * Panels often lie a multiple of a page apart, and so share sets of the cache. Writing this much
+   * to each in turn spreads the stores over several sets.
+   */
+  private static final int RUN_BYTES = 256;
+
   private static final int CACHE_LINE = 64;
 
   @Override
@@ -61,16 +67,21 @@ record RowPacker(Recipe recipe) implements Generator {
     }
 
     void all() {
-      asm.whileAtLeast(depth, recipe.group(), () -> step(recipe.group()));
-      for (int rows = 1; rows < recipe.group(); rows++) {
+      int group = recipe.group();
+      int band = Math.min(RUN_BYTES / recipe.stepBytes() * group, ROWS_AHEAD);
+      if (band > group) {
+        asm.whileAtLeast(depth, band, () -> band(band));
+      }
+      asm.whileAtLeast(depth, group, () -> band(group));
+      for (int rows = 1; rows < group; rows++) {
         int count = rows;
         asm.emit(CMP, depth, rows);
-        asm.unless(JNE, () -> step(count));
+        asm.unless(JNE, () -> band(count));
       }
     }
 
-    /** Packs the rows of one step into every panel. */
-    private void step(int rows) {
+    /** Packs some rows into every panel: whole steps, or the last part of one. */
+    private void band(int rows) {
       Gpr from = asm.copyOf(b);
       Gpr to = asm.copyOf(packed);
       Gpr left = asm.copyOf(columns);
@@ -90,8 +101,9 @@ record RowPacker(Recipe recipe) implements Generator {
             asm.emit(ADD, to, asm.isa().vectorBytes());
           });
       asm.unless(JE, () -> pack(from, to, 1, rows, tail));
-      asm.emit(LEA, b, b.at(stride, recipe.group()));
-      asm.emit(ADD, packed, recipe.stepBytes());
+      int steps = Math.ceilDiv(rows, recipe.group());
+      asm.emit(LEA, b, b.at(stride, steps * recipe.group()));
+      asm.emit(ADD, packed, steps * recipe.stepBytes());
     }
 
     private void prefetch(Gpr from, int rows) {
@@ -110,12 +122,22 @@ record RowPacker(Recipe recipe) implements Generator {
     private void pack(Gpr from, Gpr to, int vectors, int rows, @Nullable Tail part) {
       Vec lanes = asm.vectors(vectors);
       Gpr row = asm.copyOf(from);
+      for (int step = 0; step * recipe.group() < rows; step++) {
+        interleave(lanes, row, Math.min(recipe.group(), rows - step * recipe.group()), part);
+        v.move(to.at(step * recipe.stepBytes()).stepping(lanes.bytes()), lanes);
+      }
+      asm.emit(ADD, from, vectors * v.lanes() * recipe.b().byteSize());
+    }
+
+    /** Loads the rows of one step as they lie in a panel, and moves the pointer past them. */
+    private void interleave(Vec lanes, Gpr row, int rows, @Nullable Tail part) {
       load(lanes, row, part);
+      asm.emit(ADD, row, stride);
       int bits = recipe.packed().byteSize() * Byte.SIZE;
       for (int i = 1; i < rows; i++) {
         Vec next = v.like(lanes);
-        asm.emit(ADD, row, stride);
         load(next, row, part);
+        asm.emit(ADD, row, stride);
         v.shiftLeft(next, next, i * bits);
         v.or(lanes, lanes, next);
         asm.free(next);
@@ -123,8 +145,6 @@ record RowPacker(Recipe recipe) implements Generator {
       if (recipe.shiftOfB() != 0) {
         v.xor(lanes, lanes, v.bits(0x80808080L));
       }
-      v.move(to.at().stepping(lanes.bytes()), lanes);
-      asm.emit(ADD, from, vectors * v.lanes() * recipe.b().byteSize());
     }
 
     /** Loads one element into the low bits of each lane, and clears the rest of it. */
