@@ -31,13 +31,14 @@ class DeferredCheckTest {
   private final Tensor b = Workload.data(F32, 2, 90, 90);
 
   @ParameterizedTest
-  @ValueSource(strings = {"packB", "multiplyTransposed", "specialize", "epilogue"})
+  @ValueSource(strings = {"packB", "multiplyTransposed", "specialize", "epilogue", "one row"})
   void aSpoiltPathIsQuarantinedBeforeItServes(String path) {
     MatmulOptions biased = MatmulOptions.defaults().withBias(b.select(0, 0));
     Function<Ops, Tensor> call =
         switch (path) {
           case "packB" -> o -> o.matmul(a, b.transpose());
           case "multiplyTransposed" -> o -> o.matmul(a.select(0, 0), b.transpose());
+          case "one row" -> o -> o.matmul(a.slice(0, 0, 1), b);
           case "specialize" ->
               o -> o.matmul(a.slice(0, 0, 3).slice(1, 0, 3), b.slice(0, 0, 3).slice(1, 0, 3));
           default -> o -> o.matmul(a, b, biased);
@@ -76,7 +77,17 @@ class DeferredCheckTest {
                     given != null
                         && given[given.length - 1] instanceof Epilogue terms
                         && terms.bias() != null;
-                boolean idle = path.equals("epilogue") ? biased : method.getName().equals(path);
+                // The jit has a function of its own for one row of at least so many columns.
+                boolean oneRow =
+                    method.getName().equals("multiplyUnpacked")
+                        && (int) given[9] == 1
+                        && (int) given[10] >= 128;
+                boolean idle =
+                    switch (path) {
+                      case "epilogue" -> biased;
+                      case "one row" -> oneRow;
+                      default -> method.getName().equals(path);
+                    };
                 return idle ? null : method.invoke(sound, given);
               };
           Class<?>[] types = {MatmulKernel.class};
