@@ -13,6 +13,7 @@
   <#local identity = {"ADD": "0", "MUL": "1", "MIN": highest, "MAX": lowest}[op]>
   <#local results = (lane.float && !findsIndex)?then("doubles", "longs")>
   <#local isSquares = term == "square" && lane.float>
+  <#local byBits = type.name == "F32" && term == "plain" && (op == "MIN" || op == "MAX")>
   <@kernel "reduce" name + type.name "ReduceKernel" + isSquares?then(", SquaresKernel", "") lane
       {"x": type} {"best": lane, "where": lane}>
   <@shuffles/>
@@ -34,7 +35,7 @@
       return;
     }
     for (int row = 0; row < rows; row++, at += rowStride) {
-      var value = reduce(x, at, n);
+      var value = <#if byBits>ORDERS_BITS ? extremeOfBits(x, at, n) : </#if>reduce(x, at, n);
       values[row] = ${findsIndex?then("find(x, at, n, value)", result("value"))};
     }
   }
@@ -69,6 +70,7 @@
     </@fold>
     return total;
   }
+  <#if byBits><@extremeOfBits op/></#if>
 
   @Override
   public void acrossRows(Memory x, long at, long rowStride, int rows, int n, Memory results) {
@@ -133,6 +135,33 @@
   }
   </#if>
   </@kernel>
+</#macro>
+
+<#--
+  Java's minimum or maximum of floats takes six instructions under AVX2, and three extremes of their
+  bits tell the same. As integers, floats of one sign are in the order of their magnitudes, with NaN
+  last; the negative ones come first with a sign, and last without.
+-->
+<#macro extremeOfBits op>
+
+  private static final boolean ORDERS_BITS = VARIANT.target().registers() == 16;
+
+  /** The row has at least a vector's worth of elements, and the last vector may overlap another. */
+  private static float extremeOfBits(Memory x, long xAt, int n) {
+    <@open "x"/>
+    IntVector least = ${load("x", "", "(n - LANES)")}.reinterpretAsInts();
+    IntVector most = least, last = least;
+    for (int i = 0; i < n - LANES; i += LANES) {
+      IntVector bits = ${load("x")}.reinterpretAsInts();
+      least = least.min(bits);
+      most = most.max(bits);
+      last = last.lanewise(UMAX, bits);
+    }
+    // Each lane's extreme is one of its three, or else one of them is NaN.
+    FloatVector best = least.reinterpretAsFloats().lanewise(${op}, most.reinterpretAsFloats()).lanewise(${op}, last.reinterpretAsFloats());
+    <@spread "best" op/>
+    return best.lane(0);
+  }
 </#macro>
 
 <#function ordered offset=shift>
