@@ -1,7 +1,9 @@
 package dev.opsmith.backend.jit.reduce;
 
+import static dev.opsmith.DType.F32;
 import static dev.opsmith.DType.I32;
 import static dev.opsmith.DType.I64;
+import static dev.opsmith.DType.U32;
 
 import dev.opsmith.DType;
 import dev.opsmith.backend.jit.asm.Address;
@@ -100,11 +102,14 @@ public enum Reduction {
    * @param brief whether it has so few vectors that one chain beats setting up and merging many
    */
   Vec along(Vectors v, Gpr start, DType type, Operand n, boolean brief) {
+    boolean isExtreme = this == MIN || this == MAX;
+    if (isExtreme && !brief && v.lane() == F32 && !v.asm().isa().hasMasks()) {
+      return extremeOfBits(v, start, type, n);
+    }
     Fold fold = fold(v);
     // AVX2 multiplies 64-bit lanes through two temporaries each.
     boolean roomy = v.lane().isFloat() || v.asm().isa().hasMasks();
     // An extreme takes several instructions, so fewer chains fill the units, and merge sooner.
-    boolean isExtreme = this == MIN || this == MAX;
     Sweep sweep = new Sweep(v, brief ? 1 : roomy && !isExtreme ? 8 : 4);
     Cursor x = brief ? sweep.over(start, type) : sweep.align(sweep.over(start, type));
     Vec result =
@@ -115,6 +120,39 @@ public enum Reduction {
                 (step, all) -> include(fold, all.getFirst(), step, x));
     fold.collapse(result);
     finish(v, result);
+    return result;
+  }
+
+  /**
+   * Finds an extreme from three of the bits, which AVX2 has more ports for than for floats. As
+   * integers, floats of one sign are in the order of their magnitudes, with NaN last; the negative
+   * ones come first with a sign, and last without. So the answer is one of those three.
+   */
+  private Vec extremeOfBits(Vectors v, Gpr start, DType type, Operand n) {
+    Fold exact = Extremes.fold(v, this == MAX);
+    Vectors signed = v.as(I32);
+    Fold[] folds = {
+      new Fold(signed, exact.identity(), signed::min),
+      new Fold(signed, exact.identity(), signed::max),
+      new Fold(signed, exact.identity(), v.as(U32)::max)
+    };
+    Sweep sweep = new Sweep(signed, 4);
+    Cursor x = sweep.align(sweep.over(start, type));
+    Vec three =
+        new Accumulation(sweep, folds)
+            .run(
+                n,
+                ReduceKernel.MAX_RUN,
+                (step, all) -> {
+                  Vec bits = step.as(F32).load(x, exact.identities());
+                  for (int i = 0; i < folds.length; i++) {
+                    folds[i].merge().apply(all.get(i), all.get(i), bits);
+                  }
+                });
+    Vec result = three.member(0);
+    exact.merge().apply(result, result, three.member(1));
+    exact.merge().apply(result, result, three.member(2));
+    exact.collapse(result);
     return result;
   }
 }
