@@ -1,9 +1,14 @@
 package dev.opsmith.backend.vector;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.opsmith.DType;
+import dev.opsmith.Ops;
 import dev.opsmith.certification.Certification;
 import dev.opsmith.certification.Depth;
 import dev.opsmith.certification.Report;
+import dev.opsmith.spi.Feature;
+import dev.opsmith.spi.Host;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -58,9 +63,7 @@ class CertificationTest {
         .tests();
   }
 
-  /**
-   * Each width needs a JVM of its own. A wider one than the processor has gives the processor's.
-   */
+  /** Each width needs a JVM of its own. */
   @Tag("slow")
   @ParameterizedTest
   @ValueSource(
@@ -71,6 +74,10 @@ class CertificationTest {
         "-XX:-UseFMA"
       })
   void isCertifiedInFullWith(String flags, @TempDir Path folder) throws Exception {
+    Host host = Ops.shared().info().host();
+    assumeTrue(
+        !flags.endsWith("=64") || host.has(Feature.AVX512F) || host.has(Feature.SVE),
+        "this processor has no such vectors, so the JVM would repeat a narrower width");
     Vectors.assertSucceeds(InFull.class, flags, folder);
   }
 
