@@ -15,8 +15,6 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <test.jvmArgs>--add-modules jdk.incubator.vector</test.jvmArgs>
-    <!-- No other module is built beside this one. -->
-    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -32,7 +32,10 @@ record Layer(Tensor x, Tensor weights) {
     Tensor hidden = ops.matmul(x, weights);
     ops.add(hidden, x.transpose(), hidden);
     ops.layerNorm(hidden, weights.select(0, 0), null, 1e-5, hidden);
-    Tensor sums = ops.add(ops.sum(ops.softmax(hidden, 1), 0), ops.norm(weights, Norm.L2, 1));
+    // In place: thousands of callers may be here at once, and two matrices each would fill the
+    // heap.
+    ops.softmax(hidden, 1, hidden);
+    Tensor sums = ops.add(ops.sum(hidden, 0), ops.norm(weights, Norm.L2, 1));
     return ops.multiply(sums, Tensor.scalar(DType.F32, ops.nrm2(x))).toFloatArray();
   }
 
