@@ -57,17 +57,10 @@ record Axpys(DType sum, DType typeOfB) implements Generator {
 
     void all() {
       asm.emit(TEST, flags, TileCalls.ACCUMULATES);
-      asm.unless(JNE, this::clear);
+      asm.unless(JNE, () -> Sweep.fill(v, out, columns, v.zeros(1)));
       Gpr left = asm.copyOf(depth);
       asm.whileAtLeast(left, BAND, () -> addBand(BAND));
       asm.whileAtLeast(left, 1, () -> addBand(1));
-    }
-
-    private void clear() {
-      Sweep sweep = new Sweep(v, 4);
-      Cursor to = sweep.over(out, sum);
-      Vec zero = v.zeros(1);
-      sweep.run(columns, step -> step.store(to, zero.repeated(step.count())));
     }
 
     private void addBand(int height) {

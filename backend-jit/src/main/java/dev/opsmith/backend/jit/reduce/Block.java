@@ -18,7 +18,6 @@ import dev.opsmith.backend.jit.simd.Cursor;
 import dev.opsmith.backend.jit.simd.RowGroup;
 import dev.opsmith.backend.jit.simd.Sweep;
 import dev.opsmith.backend.jit.simd.Vectors;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -109,17 +108,22 @@ record Block(
     return start;
   }
 
-  /** Emits the conversion of {@link #lanesOfColumns} to the results, which pass a last step. */
-  void widenColumns(Gpr lanes, DType lane, BiConsumer<Vectors, Vec> last) {
+  /** Emits the conversion of {@link #lanesOfColumns} to the results, perhaps negating floats. */
+  void widenColumns(Gpr lanes, DType lane, boolean negates) {
+    if (lane.byteSize() == Long.BYTES && !negates) {
+      return;
+    }
     Vectors wide = new Vectors(asm, resultType(lane));
     Sweep sweep = new Sweep(wide, 4);
-    Cursor from = sweep.moving(lanes, lane.byteSize() < Long.BYTES ? lane : wide.lane());
+    Cursor from = sweep.moving(lanes, lane);
     Cursor to = sweep.moving(results, resultType(lane));
     sweep.run(
         n,
         step -> {
           Vec values = step.load(from);
-          last.accept(wide, values);
+          if (negates) {
+            wide.xor(values, values, wide.bits(wide.signBit()));
+          }
           step.store(to, values);
         });
   }

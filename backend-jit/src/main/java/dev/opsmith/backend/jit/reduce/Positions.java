@@ -105,7 +105,7 @@ public final class Positions implements Reducer.Generators {
     } else {
       downAllRows(v, block, indices);
     }
-    block.widenColumns(indices, integers.lane(), (_, _) -> {});
+    block.widenColumns(indices, integers.lane(), /* negates= */ false);
   }
 
   private void downAllRows(Vectors v, Block block, Gpr indices) {

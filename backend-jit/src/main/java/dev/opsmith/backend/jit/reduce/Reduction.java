@@ -57,7 +57,7 @@ public enum Reduction {
    * Returns whether the greatest float is found as the least of the negated ones. AVX2 takes five
    * instructions for an exact maximum, and three for a minimum.
    */
-  private boolean negates(Vectors v) {
+  boolean negates(Vectors v) {
     return this == MAX && v.lane().isFloat() && !v.asm().isa().hasMasks();
   }
 

@@ -74,10 +74,7 @@ public final class Values implements Reducer.Generators {
     Block block = Block.of(asm, type);
     Gpr partials = block.lanesOfColumns(lane);
     try (var _ = asm.scope()) {
-      Sweep sweep = new Sweep(fold.v(), 4);
-      Cursor to = sweep.over(partials, lane);
-      Vec identities = fold.v().held(fold.identities());
-      sweep.run(block.n(), step -> step.store(to, identities.repeated(step.count())));
+      Sweep.fill(fold.v(), partials, block.n(), fold.v().held(fold.identities()));
     }
     asm.inPieces(
         block.rows(),
@@ -87,7 +84,7 @@ public final class Values implements Reducer.Generators {
           asm.emit(IMUL, rows, block.rowStride());
           asm.emit(ADD, block.x(), rows);
         });
-    block.widenColumns(partials, lane, reduction::finish);
+    block.widenColumns(partials, lane, reduction.negates(fold.v()));
   }
 
   private void mergeBand(Fold fold, Block block, Gpr rows, Gpr partials) {

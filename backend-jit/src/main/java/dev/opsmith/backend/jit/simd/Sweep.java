@@ -15,6 +15,7 @@ import dev.opsmith.backend.jit.asm.Assembler;
 import dev.opsmith.backend.jit.asm.Gpr;
 import dev.opsmith.backend.jit.asm.Label;
 import dev.opsmith.backend.jit.asm.Operand;
+import dev.opsmith.backend.jit.asm.Vec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -51,6 +52,15 @@ public final class Sweep {
     this.asm = v.asm();
     this.unroll = unroll;
     this.batch = batch;
+  }
+
+  /** Emits a loop that sets a run of the lanes' type to a vector's value. */
+  public static void fill(Vectors v, Operand start, Operand length, Vec value) {
+    try (var _ = v.asm().scope()) {
+      Sweep sweep = new Sweep(v, 4);
+      Cursor to = sweep.over(start, v.lane());
+      sweep.run(length, step -> step.store(to, value.repeated(step.count())));
+    }
   }
 
   /** Adds a run, and takes a register for its cursor. */
