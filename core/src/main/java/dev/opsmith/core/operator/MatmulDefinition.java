@@ -262,6 +262,7 @@ final class MatmulDefinition implements Definition<Matmul> {
       Samples.compareSums(trial, ops.matmul(a.slice(0, 0, 2), transposed, plain));
     }
     if (trial.includes(KernelPath.ONE_ROW)) {
+      // A kernel may keep that path for long rows; this one also ends in part of a vector.
       Tensor wide = Samples.padded(trial, offer.secondType(), depth, 131);
       Samples.compareSums(trial, ops.matmul(a.slice(0, 0, 1), wide, plain));
     }
